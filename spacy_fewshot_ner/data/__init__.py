@@ -1,0 +1,1 @@
+"""Examples, file formats and episodes. Imports no torch."""
