@@ -1,0 +1,1 @@
+"""The inner loop, the outer loop and checkpoints. Imports no spaCy."""

@@ -1,0 +1,1 @@
+"""The encoder, the span detector and the entity typer. Imports no spaCy."""

@@ -1,0 +1,1 @@
+"""From words to word vectors: pieces, windows, batches and back ends."""
