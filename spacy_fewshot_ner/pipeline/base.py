@@ -1,0 +1,185 @@
+"""What the few-shot components share: adapting, batching and saving."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from thinc.api import Model, get_torch_default_device
+
+from ..data.alignment import align
+from ..data.readers import Source, read_support
+from ..errors import FewshotError
+from ..meta.learner import Learner, TaskWeights
+from ..runtime.backbone import Backbone
+from ..runtime.engine import GROUP_WORDS, Engine
+from ..runtime.task import Adapter
+from . import saving
+from .word_vectors import EncodedDocs
+
+PRECISIONS = ("auto", "int8", "fp32")
+
+# For each doc, its spans as (start token, end token, label, score).
+Predictions = list[list[tuple[int, int, str, float]]]
+
+
+class FewshotPipe(Pipe):
+    """A component that learns its labels from a support set."""
+
+    def __init__(
+        self, nlp: Language, name: str, model: Model, *, checkpoint: str, precision: str
+    ) -> None:
+        if precision not in PRECISIONS:
+            raise FewshotError(f"precision is one of {', '.join(PRECISIONS)}, not {precision!r}.")
+        self.nlp, self.name, self.model = nlp, name, model
+        self.checkpoint, self.precision = checkpoint, precision
+        self._state: saving.Adapted | None = None
+        self._adapter: Adapter | None = None
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self._state.task.labels if self._state else ()
+
+    def adapt(self, support: Source, *, descriptions: Mapping[str, str] | None = None) -> Self:
+        """Learn the labels of a support set, starting afresh from the meta-learned weights.
+
+        support: A path, several paths, or examples in memory.
+        descriptions: A few words for any label whose name does not say what it means.
+
+        If this raises, the component is as it was.
+        """
+        examples = read_support(support)
+        labels = {mention.label for example in examples for mention in example.mentions}
+        if unknown := sorted(set(descriptions or ()) - labels):
+            raise FewshotError(
+                f"The support set has no example of the described label {unknown[0]}."
+            )
+        passages = align(examples, self._support_doc, self.model.attrs["get_spans"])
+        backbone = self._state.backbone if self._state else Backbone.of_checkpoint(self.checkpoint)
+        task = self._adapter_for(backbone).adapt(passages, descriptions or {})
+        return self._restore(saving.Adapted(backbone, task))
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]] | None = None,
+        *,
+        nlp: Language | None = None,
+        support: Any = None,
+        descriptions: dict[str, str] | None = None,
+    ) -> None:
+        """Adapt to `support`, from the config's `[initialize]` block. Without one, do nothing."""
+        if support is not None:
+            self.adapt(support, descriptions=descriptions)
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self.predict([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for docs in _groups(stream, batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    @torch.no_grad()
+    def predict(self, docs: Iterable[Doc]) -> Predictions:
+        """Return each doc's spans, leaving the docs as they are."""
+        state = self._state  # One read, since another thread may adapt meanwhile.
+        if state is None:
+            raise FewshotError(
+                f"The component '{self.name}' has no labels yet. Call "
+                f'nlp.get_pipe("{self.name}").adapt("support.jsonl") first, or set `support` in '
+                f"the config's [initialize.components.{self.name}] block."
+            )
+        engine = self._adapter_for(state.backbone).engine
+        encoded: EncodedDocs = self.model.predict((engine, list(docs)))
+        predictions: Predictions = [[] for _ in encoded.docs]
+        if len(encoded.words):
+            spans, labels, scores = self._find(
+                encoded, engine.learner, state.task.on(engine.device)
+            )
+            names = (
+                [""] * len(spans)
+                if labels is None
+                else [state.task.labels[n] for n in labels.tolist()]
+            )
+            for (n, start, end), name, score in zip(
+                encoded.locate(spans), names, scores.tolist(), strict=True
+            ):
+                predictions[n].append((start, end, name, score))
+        return predictions
+
+    def set_annotations(self, docs: Iterable[Doc], predictions: Predictions) -> None:
+        """Write each doc's predictions and their scores to the span group of this pipe's name."""
+        for doc, found in zip(docs, predictions, strict=True):
+            doc.spans[self.name] = [Span(doc, start, end, label) for start, end, label, _ in found]
+            doc.spans[self.name].attrs["scores"] = [score for *_, score in found]
+
+    def _find(
+        self, encoded: EncodedDocs, learner: Learner, weights: TaskWeights
+    ) -> tuple[torch.Tensor, torch.Tensor | None, torch.Tensor]:
+        """Return spans of words [S, 2] in text order, their labels [S] if any, and scores [S]."""
+        raise NotImplementedError
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        path = Path(path)
+        # `Language.to_disk` writes the config first, and keeps the vocab for itself.
+        in_pipeline = "vocab" in exclude and (path.parent / "config.cfg").exists()
+        saving.to_disk(self._state, path, in_pipeline)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        return self._restore(saving.from_disk(Path(path)))
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return saving.to_bytes(self._state)
+
+    def task_bytes(self) -> bytes:
+        """Return the task weights alone, which is enough to tell two adapted components apart."""
+        return self._state.task.to_bytes() if self._state else b""
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        return self._restore(saving.from_bytes(data))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave out the adapter, which holds the support set's words and a live session."""
+        return Pipe.__new__, (type(self),), {**self.__dict__, "_adapter": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+
+    def _restore(self, state: saving.Adapted | None) -> Self:
+        for label in state.task.labels if state else ():
+            self.nlp.vocab.strings.add(label, allow_transient=False)  # type: ignore[call-arg]
+        self._state = state
+        return self
+
+    def _adapter_for(self, backbone: Backbone) -> Adapter:
+        engine = Engine.shared(backbone, self.precision, get_torch_default_device())
+        adapter = self._adapter
+        if adapter is None or adapter.engine is not engine:
+            adapter = self._adapter = Adapter(engine)
+        return adapter
+
+    def _support_doc(self, text: str) -> Doc:
+        return self.nlp.tokenizer(text)
+
+
+def _groups(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
+    """Group docs without reading ahead, so that components in a row see the same groups."""
+    group: list[Doc] = []
+    tokens = 0
+    for doc in docs:
+        group.append(doc)
+        tokens += len(doc)
+        if tokens >= GROUP_WORDS or len(group) >= most_docs:
+            yield group
+            group, tokens = [], 0
+    if group:
+        yield group
