@@ -1,0 +1,72 @@
+"""Picks sentences whose entities the model is unsure of, and unlike each other."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from ..data.examples import LabelledText, Mention
+from ..evaluation.protocols import Tagger
+
+# The tagger's threshold while choosing: faint guesses are what the model most needs told about.
+FAINT = 0.03
+GROUP = 1000
+SHORTLIST = 50  # sentences kept for each one that is wanted
+
+
+class Candidate(NamedTuple):
+    sentence: LabelledText
+    guesses: dict[Mention, float]
+
+    def doubts(self) -> dict[str, float]:
+        """Map each guessed string to the variance of whether the guess is right."""
+        text = self.sentence.text
+        return {text[m.start : m.end].casefold(): p * (1 - p) for m, p in self.guesses.items()}
+
+
+def choose(
+    tagger: Tagger, sentences: Iterable[LabelledText], support: Sequence[LabelledText], count: int
+) -> list[Candidate]:
+    """Return up to `count` sentences that the support set lacks, the most useful first.
+
+    A sentence is worth the sum of its doubts. A string counts for less each time that the support
+    set or an earlier choice holds it.
+    """
+    seen = Counter(x.text[m.start : m.end].casefold() for x in support for m in x.mentions)
+
+    def worth(candidate: Candidate) -> float:
+        return sum(doubt * 0.25 ** seen[string] for string, doubt in candidate.doubts().items())
+
+    # A support example may be a paragraph that holds the sentence.
+    known = "\0".join(_plain(example.text) for example in support)
+    shortlist: dict[str, Candidate] = {}
+    for group in _groups(sentences):
+        fresh = {_plain(x.text): x for x in reversed(group)}
+        fresh = {key: x for key, x in reversed(fresh.items()) if key not in shortlist}
+        guesses = tagger.tag([sentence.text for sentence in fresh.values()])
+        shortlist |= zip(fresh, map(Candidate, fresh.values(), guesses), strict=True)
+        ranked = sorted(shortlist.items(), key=lambda item: -worth(item[1]))
+        shortlist = dict(islice((x for x in ranked if x[0] not in known), SHORTLIST * count))
+
+    # Worth only ever falls, so a sentence that still leads once updated is the best.
+    queue = [(-worth(candidate), n, candidate) for n, candidate in enumerate(shortlist.values())]
+    chosen: list[Candidate] = []
+    while queue and len(chosen) < count:
+        stale, n, candidate = heapq.heappop(queue)
+        if (current := -worth(candidate)) > stale:
+            heapq.heappush(queue, (current, n, candidate))
+        else:
+            chosen.append(candidate)
+            seen.update(candidate.doubts().keys())
+    return chosen
+
+
+def _plain(text: str) -> str:
+    return f" {' '.join(text.casefold().split())} "
+
+
+def _groups(sentences: Iterable[LabelledText]) -> Iterator[list[LabelledText]]:
+    stream = iter(sentences)
+    while group := list(islice(stream, GROUP)):
+        yield group
