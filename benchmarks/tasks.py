@@ -20,7 +20,8 @@ from spacy_fewshot_ner.data.readers import read_examples
 
 SHOTS = (1, 5, 20)
 SUPPORT_SETS = 3
-QUERY_WORDS = 6000
+QUERY_WORDS = 5000
+QUERY_MENTIONS = 150
 POOL_TEXTS = 500
 # CrossNER runs some names together. A user would not.
 NAMES = {
@@ -105,18 +106,19 @@ def main(assets: Path, output: Path) -> None:
     for name, train, test in corpora(assets):
         rng = Random(name)
         seen = {text.text for text in train}
-        query, words = [], 0
+        query, words, mentions = [], 0, 0
         for text in rng.sample(test, len(test)):
-            if text.text not in seen and words < QUERY_WORDS:
+            if text.text not in seen and (words < QUERY_WORDS or mentions < QUERY_MENTIONS):
                 query.append(text)
                 words += len(text.text.split())
+                mentions += len(text.mentions)
         write(output / name / "query.jsonl", query)
         write(output / name / "pool.jsonl", rng.sample(train, min(POOL_TEXTS, len(train))))
         for shots in SHOTS:
             for n in range(SUPPORT_SETS):
                 support = draw_support(train, shots, rng)
                 write(output / name / f"support-{shots}shot-{n}.jsonl", support)
-        print(f"{name}: {len(query)} queries, {sum(len(x.mentions) for x in query)} mentions")
+        print(f"{name}: {len(query)} queries, {mentions} mentions")
 
 
 if __name__ == "__main__":

@@ -40,12 +40,12 @@ def download(
     ] = None,
 ) -> None:
     """Fetch and prepare encoders, so that adapting works offline."""
-    from ..runtime.backbone import CACHE_VARIABLE, Backbone, cache_file
+    from ..runtime.backbone import Backbone, cache_file
 
     for name in checkpoints or ["base"]:
-        file = cache_file(Backbone.of_checkpoint(name).key)
-        if not file.exists():
-            raise FewshotError(f"{file} cannot be written. Set {CACHE_VARIABLE} to another folder.")
+        backbone = Backbone.of_checkpoint(name)
+        file = cache_file(backbone.key)
+        backbone.store(file)
         say(f"'{name}' is ready for offline use, in {file}.")
 
 

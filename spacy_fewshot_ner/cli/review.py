@@ -11,7 +11,7 @@ from tqdm import tqdm
 from ..data.readers import read_examples, read_support
 from ..data.texts import find_sources, read_texts
 from ..errors import FewshotError
-from ..files import replacing
+from ..files import write_bytes
 from ..suggesting.exports import Tool, export
 from . import options
 from .options import say
@@ -118,6 +118,5 @@ def suggest(
 
 
 def _write(path: Path, text: str) -> None:
-    with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8")
+    write_bytes(path, text.encode())
     say(f"Wrote {path}.")

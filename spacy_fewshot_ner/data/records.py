@@ -28,6 +28,13 @@ def parse_record(record: Any, origin: str) -> LabelledText | None:
         raise FewshotError(f"{origin}: {error}") from None
 
 
+def holds_entities(key: str, value: Any) -> bool:
+    """Return whether a field, beside `text` and `spans`, would be read as the text's entities."""
+    if key.strip().lower() in DOCCANO_KEYS:
+        return isinstance(value, Mapping | list) and bool(value) and not _is_flat(value)
+    return key.strip().lower() in SPAN_KEYS and bool(value)
+
+
 def check_characters(text: str) -> None:
     if half := SURROGATE.search(text):
         raise FewshotError(f"the text holds half of a character ({half[0]!a}). Delete that half.")
@@ -50,10 +57,10 @@ def _parse(record: Any) -> tuple[str, list[Mention]] | None:
     record = {str(key).strip().lower(): value for key, value in record.items()}
     if str(record.get("answer")).lower() in ("reject", "ignore"):  # Prodigy
         return None
-    if isinstance(record.get("data"), Mapping):
+    if isinstance(record.get("data"), Mapping) and "text" not in record:
         return _label_studio(record)
     tags = next((record[key] for key in TAG_KEYS if _is_flat(record.get(key))), None)
-    if tags and _is_flat(record.get("tokens")):
+    if tags and _is_flat(record.get("tokens")) and not record.keys() >= {"text", "spans"}:
         return _tokens(record["tokens"], tags)
     text = record.get("text", record.get("data"))
     if not isinstance(text, str):
@@ -81,6 +88,8 @@ def _mentions(text: str, record: dict[str, Any]) -> list[Mention]:
             value = [value]
         if key == "entities" and isinstance(value, Mapping) and value:
             return from_strings(text, value)
+        if key in DOCCANO_KEYS and "spans" in record and _is_flat(value):
+            continue  # the categories of the whole text
         if isinstance(value, list | tuple) and value:
             return _listed(text, value, utf16=key in DOCCANO_KEYS)
         if "ents" in record and key == "ents":

@@ -7,7 +7,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from ..errors import FewshotError
-from ..files import replacing
+from ..files import write_bytes
 from ..models.encoder import Encoder
 from ..models.pretrained import fingerprint, load_pretrained
 from . import storage
@@ -48,12 +48,13 @@ class Checkpoint:
         return cls(plan, header["pretrained"], shape, weights)
 
     def write(self, path: Path) -> None:
-        header = {"plan": asdict(self.plan), "pretrained": self.pretrained}
+        header = {
+            "plan": asdict(self.plan),
+            "pretrained": self.pretrained,
+            "shape": asdict(self.shape),
+        }
         weights = {name: tensor.half() for name, tensor in self.weights.items()}
-        with replacing(path) as temporary:
-            temporary.write_bytes(
-                storage.dump("checkpoint", header | {"shape": asdict(self.shape)}, weights)
-            )
+        write_bytes(path, storage.dump("checkpoint", header, weights))
 
     def encoder(self) -> tuple[Encoder, Tokenizer]:
         """Return the pretrained encoder with these adapters, and its tokenizer."""

@@ -18,6 +18,7 @@ from ..models.words import Words, in_blocks
 
 PROPOSAL_FLOOR = 0.03
 GIVEN_SPAN_SCORE = 0.8
+MOST_NEAR_MISSES = 6000
 TYPER_WEIGHT = 3.0
 NAMING_WEIGHT = 1.2
 NAMING_TEMPERATURE = 15.0
@@ -97,10 +98,9 @@ class Learner(nn.Module):
         tags = spans_to_tags(support.spans, len(words))
         prior = (features @ self.detector.initial_weights).detach()
         spans, labels = _with_near_misses(support, prior, len(names))
-        return TaskWeights(
-            self.detector.adapt(features, tags, words.text),
-            self.typer.adapt(self.typer.features(words, spans), labels, names),
-        )
+        detector = self.detector.adapt(features, tags, words.text)
+        features = in_blocks(lambda block: self.typer.features(words, block), spans)
+        return TaskWeights(detector, self.typer.adapt(features, labels, names))
 
     def detect(self, words: Words, task: TaskWeights) -> tuple[Tensor, Tensor]:
         """Return candidate spans [S, 2], which may overlap, and their scores [S]."""
@@ -163,6 +163,6 @@ def _with_near_misses(gold: LabelledWords, logits: Tensor, none: int) -> tuple[T
     """Return the gold spans and labels, then the likeliest wrong spans with the label `none`."""
     spans, scores = _candidates(logits, gold.words.text)
     spans = spans[scores.argsort(descending=True, stable=True)]
-    limit = 3 * len(gold.spans) + len(gold.words) // 8
+    limit = min(3 * len(gold.spans) + len(gold.words) // 8, MOST_NEAR_MISSES)
     wrong = spans[~torch.isin(span_keys(spans), span_keys(gold.spans))][:limit]
     return torch.cat([gold.spans, wrong]), F.pad(gold.labels, (0, len(wrong)), value=none)

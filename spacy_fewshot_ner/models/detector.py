@@ -62,9 +62,9 @@ class SpanDetector(nn.Module):
         prior = (features @ self.initial_weights).softmax(1)
         # A word that is already known to be outside every span should hardly bind the solve.
         ease = prior[:, OUTSIDE] * (tags == OUTSIDE)
-        root_weights = (1 - ease * (-self.easy_word_weight).sigmoid()).sqrt()[:, None]
-        ridge = Ridge(root_weights * features, self.log_ridge.exp())
-        correction = ridge.fit(root_weights * (F.one_hot(tags, len(TAGS)) - prior))
+        word_weights = 1 - ease[:, None] * (-self.easy_word_weight).sigmoid()
+        ridge = Ridge(features, self.log_ridge.exp(), word_weights)
+        correction = ridge.fit(F.one_hot(tags, len(TAGS)) - prior)
         return inner_loop(
             self.initial_weights + self.log_start_size.exp() * correction @ self.tag_mix,
             lambda w: sentence_losses(features @ w, tags, text, SUPPORT_MAX_WEIGHT).sum(),

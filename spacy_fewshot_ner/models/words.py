@@ -50,4 +50,11 @@ def span_rows(spans: Tensor) -> tuple[Tensor, Tensor]:
 
 def in_blocks(function: Callable[[Tensor], Tensor], items: Tensor) -> Tensor:
     """Apply a row-wise function a block at a time, which bounds its working memory."""
-    return torch.cat([function(block) for block in items.split(BLOCK)])
+    first = function(items[:BLOCK])
+    if len(items) <= BLOCK:
+        return first
+    results = first.new_empty(len(items), *first.shape[1:])
+    results[:BLOCK] = first
+    for start in range(BLOCK, len(items), BLOCK):
+        results[start : start + BLOCK] = function(items[start : start + BLOCK])
+    return results

@@ -17,8 +17,10 @@ from ..errors import FewshotError
 from ..meta.learner import Learner, TaskWeights
 from ..runtime.backbone import Backbone
 from ..runtime.engine import GROUP_WORDS, Engine
+from ..runtime.groups import groups
 from ..runtime.task import Adapter
 from . import saving
+from .private_tokenizer import private_tokenizer
 from .word_vectors import EncodedDocs
 
 PRECISIONS = ("auto", "int8", "fp32")
@@ -58,7 +60,8 @@ class FewshotPipe(Pipe):
             raise FewshotError(
                 f"The support set has no example of the described label {unknown[0]}."
             )
-        passages = align(examples, self._support_doc, self.model.attrs["get_spans"])
+        make_doc = private_tokenizer(self.nlp.tokenizer)
+        passages = align(examples, make_doc, self.model.attrs["get_spans"])
         backbone = self._state.backbone if self._state else Backbone.of_checkpoint(self.checkpoint)
         task = self._adapter_for(backbone).adapt(passages, descriptions or {})
         return self._restore(saving.Adapted(backbone, task))
@@ -80,7 +83,7 @@ class FewshotPipe(Pipe):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in _groups(stream, batch_size):
+        for docs in groups(stream, len, GROUP_WORDS, batch_size):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:
@@ -149,10 +152,11 @@ class FewshotPipe(Pipe):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave out the adapter, which holds the support set's words and a live session."""
-        return Pipe.__new__, (type(self),), {**self.__dict__, "_adapter": None}
+        return Pipe.__new__, (type(self),), {**vars(self), "name": self.name, "_adapter": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        for name, value in state.items():
+            setattr(self, name, value)
 
     def _restore(self, state: saving.Adapted | None) -> Self:
         for label in state.task.labels if state else ():
@@ -166,20 +170,3 @@ class FewshotPipe(Pipe):
         if adapter is None or adapter.engine is not engine:
             adapter = self._adapter = Adapter(engine)
         return adapter
-
-    def _support_doc(self, text: str) -> Doc:
-        return self.nlp.tokenizer(text)
-
-
-def _groups(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
-    """Group docs without reading ahead, so that components in a row see the same groups."""
-    group: list[Doc] = []
-    tokens = 0
-    for doc in docs:
-        group.append(doc)
-        tokens += len(doc)
-        if tokens >= GROUP_WORDS or len(group) >= most_docs:
-            yield group
-            group, tokens = [], 0
-    if group:
-        yield group

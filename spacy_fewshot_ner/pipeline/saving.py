@@ -13,11 +13,12 @@ from typing import NamedTuple
 import srsly
 
 from ..errors import FewshotError
-from ..files import replacing
+from ..files import write_bytes
 from ..runtime.backbone import Backbone
 from ..runtime.task import Task
 
 TASK_FILE = "task.safetensors"
+UNADAPTED = "unadapted"
 BACKBONES = "fewshot_encoders"
 
 
@@ -33,16 +34,12 @@ def to_disk(state: Adapted | None, path: Path, in_pipeline: bool) -> None:
     path.mkdir(parents=True, exist_ok=True)
     if state is None:
         # Git and wheels drop an empty folder, and spaCy then fails to load the pipeline.
-        (path / "unadapted").touch()
+        (path / UNADAPTED).touch()
         (path / TASK_FILE).unlink(missing_ok=True)
     else:
-        stored = folder / f"{state.backbone.key}.safetensors"
-        if not _is_whole(stored):
-            with replacing(stored) as temporary:
-                temporary.write_bytes(state.backbone.to_bytes())
-        with replacing(path / TASK_FILE) as temporary:
-            temporary.write_bytes(state.task.to_bytes())
-        (path / "unadapted").unlink(missing_ok=True)
+        state.backbone.store(folder / f"{state.backbone.key}.safetensors")
+        write_bytes(path / TASK_FILE, state.task.to_bytes())
+        (path / UNADAPTED).unlink(missing_ok=True)
     tasks = path.parent.glob(f"*/{TASK_FILE}") if in_pipeline else path.glob(TASK_FILE)
     with suppress(FewshotError):  # A task that cannot be read may need any of them.
         needed = {Task.read(file.read_bytes()).backbone for file in tasks}
@@ -52,7 +49,7 @@ def to_disk(state: Adapted | None, path: Path, in_pipeline: bool) -> None:
 
 
 def from_disk(path: Path) -> Adapted | None:
-    if (path / "unadapted").exists():
+    if (path / UNADAPTED).exists():
         return None
     task = Task.read(path / TASK_FILE)
     own, shared = (x / BACKBONES / f"{task.backbone}.safetensors" for x in (path, path.parent))
@@ -72,10 +69,3 @@ def from_bytes(data: bytes) -> Adapted | None:
     except (ValueError, TypeError) as error:
         raise FewshotError("These bytes are cut short, or not from `to_bytes`.") from error
     return Adapted(Backbone.read(backbone), Task.read(task))
-
-
-def _is_whole(path: Path) -> bool:
-    try:
-        return Backbone.read(path).key == path.stem
-    except FewshotError:
-        return False

@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 import threading
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from torch import Tensor
 
 from ..data.examples import Passage
 from ..errors import FewshotError
-from ..files import replacing
+from ..files import write_bytes
 from ..meta import storage
 from ..meta.checkpoint import Checkpoint, locate
 from ..meta.learner import Learner, LearnerShape
@@ -32,7 +33,7 @@ RECIPE = 1
 SAMPLE = """
 On 14 March 1998 , the old harbour office sent 250 crates of tea , copper wire and glass
 to a shop near the river . Nobody had asked for them ! " Could you call me before noon ? " wrote the
-owner , who did n't want to pay $ 40 for storage . Later studies ( see Table 2 ) measured how quickly
+owner , who did n't want to pay $ 40 for storage . Later studies ( see Table 2 ) measured how fast
 salt water damages steel , and found that a thin coat of paint slows the process by 60 % ."""
 
 _loaded: "WeakValueDictionary[str, Backbone]" = WeakValueDictionary()
@@ -70,8 +71,7 @@ class Backbone:
             except FewshotError:  # Not cached yet, or damaged.
                 data = build(Checkpoint.read(path), key)
             try:
-                with replacing(cache_file(key)) as temporary:
-                    temporary.write_bytes(data)
+                write_bytes(cache_file(key), data)
             except OSError as error:
                 print(
                     f"The prepared encoder cannot be cached ({error}), so each process will "
@@ -91,6 +91,13 @@ class Backbone:
 
     def to_bytes(self) -> bytes:
         return storage.dump(KIND, self.header, self.tensors)
+
+    def store(self, path: Path) -> None:
+        """Write the backbone to a file, unless the file already holds it."""
+        with suppress(FewshotError):
+            if storage.load(KIND, path)[0]["key"] == self.key:
+                return
+        write_bytes(path, self.to_bytes())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Backbone.read, (self.to_bytes(),)

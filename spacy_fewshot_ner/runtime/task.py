@@ -13,7 +13,8 @@ from ..data.labels import name_words
 from ..meta import storage
 from ..meta.learner import LabelledWords, TaskWeights
 from ..models.typer import TyperWeights
-from .engine import Engine
+from .engine import GROUP_WORDS, Engine
+from .groups import groups
 
 KIND = "saved component"
 
@@ -68,10 +69,11 @@ class Adapter:
             passage: self._vectors[passage] for passage in passages if passage in self._vectors
         }
         new = [passage for passage in dict.fromkeys(passages) if passage not in known]
-        if new:
-            vectors = self.engine.encode(new).split([len(passage.words) for passage in new])
+        for group in groups(new, lambda passage: len(passage.words), GROUP_WORDS, len(new)):
+            vectors = self.engine.encode(group).split([len(passage.words) for passage in group])
             # Copies, or one remembered passage would keep all its batch-mates' vectors alive.
-            known |= {passage: own.clone() for passage, own in zip(new, vectors, strict=True)}
+            known |= {passage: own.clone() for passage, own in zip(group, vectors, strict=True)}
+        if new:
             self._vectors = known  # A subset forgets nothing, which suits cross-validation.
         return [known[passage] for passage in passages]
 

@@ -2,12 +2,13 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from ..data.examples import LabelledText, Mention
 from ..evaluation.protocols import Tagger
+from ..runtime.groups import groups
 
 # The tagger's threshold while choosing: faint guesses are what the model most needs told about.
 FAINT = 0.03
@@ -41,9 +42,11 @@ def choose(
     # A support example may be a paragraph that holds the sentence.
     known = "\0".join(_plain(example.text) for example in support)
     shortlist: dict[str, Candidate] = {}
-    for group in _groups(sentences):
-        fresh = {_plain(x.text): x for x in reversed(group)}
-        fresh = {key: x for key, x in reversed(fresh.items()) if key not in shortlist}
+    for group in groups(sentences, lambda _: 1, GROUP, GROUP):
+        fresh: dict[str, LabelledText] = {}
+        for sentence in group:
+            if (key := _plain(sentence.text)) not in shortlist:
+                fresh.setdefault(key, sentence)
         guesses = tagger.tag([sentence.text for sentence in fresh.values()])
         shortlist |= zip(fresh, map(Candidate, fresh.values(), guesses), strict=True)
         ranked = sorted(shortlist.items(), key=lambda item: -worth(item[1]))
@@ -64,9 +67,3 @@ def choose(
 
 def _plain(text: str) -> str:
     return f" {' '.join(text.casefold().split())} "
-
-
-def _groups(sentences: Iterable[LabelledText]) -> Iterator[list[LabelledText]]:
-    stream = iter(sentences)
-    while group := list(islice(stream, GROUP)):
-        yield group

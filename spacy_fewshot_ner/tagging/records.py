@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from ..data.records import holds_entities
 from ..data.texts import Item
 from ..errors import FewshotError
+from ..runtime.groups import groups
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -19,24 +21,19 @@ GROUP_TEXTS = 1000
 
 def tag_items(nlp: "Language", items: Iterable[Item], eager: bool = False) -> Iterator[Results]:
     """Yield the records a group at a time or, if `eager`, as soon as each text arrives."""
-    group: list[Item] = []
-    characters = 0
-    for item in items:
-        if len(item.text) > nlp.max_length:
-            raise FewshotError(
-                f"{item.origin}: the text has {len(item.text):,} characters, and the limit is "
-                f"{nlp.max_length:,}. Split it into several texts."
-            )
-        group.append(item)
-        characters += len(item.text)
-        if eager or characters >= GROUP_CHARACTERS or len(group) >= GROUP_TEXTS:
-            yield _tag_group(nlp, group)
-            group, characters = [], 0
-    if group:
+    for group in groups(
+        items, lambda x: len(x.text), GROUP_CHARACTERS, 1 if eager else GROUP_TEXTS
+    ):
         yield _tag_group(nlp, group)
 
 
 def _tag_group(nlp: "Language", items: list[Item]) -> Results:
+    for text, _, origin in items:
+        if len(text) > nlp.max_length:
+            raise FewshotError(
+                f"{origin}: the text has {len(text):,} characters, and the limit is "
+                f"{nlp.max_length:,}. Split it into several texts."
+            )
     with nlp.memory_zone():  # Or the vocab would grow with every new word.
         docs = nlp.pipe(item.text for item in items)
         return [(item, _record(item, doc)) for doc, item in zip(docs, items, strict=True)]
@@ -56,11 +53,11 @@ def _record(item: Item, doc: "Doc") -> Record:
             span["score"] = round(float(score), 4)
         spans.append(span)
     record = dict(item.fields)
-    for key, value in (("text", item.text), ("spans", spans)):
-        if record.get(key) and record[key] != value:
-            record[free_key(f"input_{key}", record)] = record[key]
-        record[key] = value
-    return record
+    for key, value in item.fields.items():
+        other_text = key.strip().lower() == "text" and value != item.text
+        if other_text or holds_entities(key, value):
+            record[free_key(key, [key, *record])] = record.pop(key)
+    return record | {"text": item.text, "spans": spans}
 
 
 def free_key(key: str, taken: Iterable[str]) -> str:

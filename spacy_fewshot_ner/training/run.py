@@ -13,7 +13,7 @@ from tqdm import tqdm
 from ..data.episodes import Pool
 from ..errors import FewshotError
 from ..evaluation.scores import Tally
-from ..files import replacing
+from ..files import write_bytes
 from ..meta import storage
 from ..meta.checkpoint import FILE_NAME, Checkpoint
 from ..meta.learner import Learner
@@ -97,8 +97,7 @@ class Run:
             best.write(self.output / FILE_NAME)
         so_far = {name: getattr(self.progress, name) for name in ("step", "seconds", "words")}
         history.append({**so_far, "f1": f1, "corpora": scores})
-        with replacing(self.output / HISTORY_FILE) as path:
-            path.write_text(json.dumps(history, indent=2), encoding="utf-8")
+        write_bytes(self.output / HISTORY_FILE, json.dumps(history, indent=2).encode())
         self._save_state()
         each = ", ".join(f"{name} {score:.1f}" for name, score in scores.items())
         tqdm.write(f"step {self.progress.step}: dev F1 {f1:.1f} ({each})")
@@ -136,8 +135,9 @@ class Run:
 
     def _save_state(self) -> None:
         header = {"config": self._identity(), "progress": asdict(self.progress)}
-        with replacing(self.output / STATE_FILE) as path:
-            path.write_bytes(storage.dump("training state", header, self.outer.state()))
+        write_bytes(
+            self.output / STATE_FILE, storage.dump("training state", header, self.outer.state())
+        )
 
     def _saved_state(self) -> tuple[dict[str, Any], dict[str, torch.Tensor]] | None:
         path = self.output / STATE_FILE
