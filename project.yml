@@ -152,18 +152,9 @@ assets:
   - dest: assets/crossner/science/train.txt
     url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/science/train.txt
     checksum: "7970df439d5f934e8bb6e83dcc5fb3ba"
-  - dest: assets/fewnerd/inter/dev.txt
-    url: https://raw.githubusercontent.com/ksboy/FewShotNER/ca727133da3b1fffbd70fcdef180cfac348bcd59/data/mydata/val-inter-new.txt
-    checksum: "49551a410a60130d6ed344ded95d9c02"
   - dest: assets/fewnerd/inter/test.txt
     url: https://raw.githubusercontent.com/ksboy/FewShotNER/ca727133da3b1fffbd70fcdef180cfac348bcd59/data/mydata/test-inter.txt
     checksum: "3d04fa222989cbfd68f83548dfbf8f32"
-  - dest: assets/fewnerd/inter_train_sample/part_a.bio.txt
-    url: https://raw.githubusercontent.com/antonioloison/structshot/e5549d081eee8bc7d452074228e038135aa86f5f/data/fewnerd/dev.txt
-    checksum: "20e33306b7eb432a2dbb7c92ad5ca492"
-  - dest: assets/fewnerd/inter_train_sample/part_b.bio.txt
-    url: https://raw.githubusercontent.com/antonioloison/structshot/e5549d081eee8bc7d452074228e038135aa86f5f/data/fewnerd/test.txt
-    checksum: "75b460694f302f6c43cdf96d167c5ea2"
   - dest: assets/fewnerd/prerelease/processed_data_1.txt
     url: https://raw.githubusercontent.com/ksboy/FewShotNER/ca727133da3b1fffbd70fcdef180cfac348bcd59/data/processed_data_1
     checksum: "95e40665d84ca12bd4206c57fe2f91ff"

@@ -13,7 +13,6 @@ from random import Random
 import names
 import sources
 import srsly
-from clusters import noun_clusters, with_clusters
 from patterns import with_patterns
 
 from spacy_fewshot_ner.data.examples import LabelledText, Mention
@@ -138,8 +137,6 @@ def build(assets: Path) -> tuple[dict[str, Texts], dict[str, Texts]]:
 
     for name, pattern in {
         "fewnerd-36": "sup_by_task/*/train.txt",
-        "fewnerd-inter-train": "inter_train_sample/*.txt",
-        "fewnerd-inter-dev": "inter/dev.txt",
         "fewnerd-inter-test": "inter/test.txt",
     }.items():
         kept, _ = hold_out(without(fewnerd(pattern), banned), HELD_OUT["fewnerd"])
@@ -148,6 +145,8 @@ def build(assets: Path) -> tuple[dict[str, Texts], dict[str, Texts]]:
     tweets = without(sources.tweets(assets), banned)
     train["tweets"] = relabel(tweets, names.NEWS.get)
     train |= pseudo_corpora(train, tweets, without(sources.queries(assets), banned))
+    for name in ("fewnerd", "multiconer", "bionlp"):  # Users' types are often this wide.
+        train[f"{name}-coarse"] = relabel(train[name], lambda label: label.partition("/")[0])
     return train, dev
 
 
@@ -159,14 +158,10 @@ def pseudo_corpora(train: dict[str, Texts], tweets: Texts, queries: Texts) -> di
     prose = relabel(prose, lambda x: "/".join([x.partition("/")[0]] * 2))
     stand_ins = with_stand_ins(tweets * 2, train["fewnerd"] + train["multiconer"], rng)
     informal = queries + relabel(tweets, lambda _: None)
-    plain = train["fewnerd-36"] + train["bionlp"] + train["multiconer"] + informal
-    clusters = noun_clusters(plain)
     return {
         "tweets-fine": stand_ins,
         "patterns-prose": [with_patterns(text) for text in rng.sample(prose, 10_000)],
         "patterns-informal": [with_patterns(text) for text in informal],
-        "nouns": [with_clusters(text, clusters, False) for text in rng.sample(plain, 15_000)],
-        "noun-phrases": [with_clusters(text, clusters, True) for text in rng.sample(plain, 25_000)],
     }
 
 

@@ -30,6 +30,7 @@ def main() -> None:
         print(f"Warning: {message}", file=sys.stderr)
 
     warnings.showwarning = show_warning
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="fewshot-ner")
     except (FewshotError, OSError) as error:

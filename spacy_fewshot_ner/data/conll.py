@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..errors import FewshotError
 from .examples import LabelledText
-from .tags import POSITIONED, from_tags
+from .tags import POSITIONED, check_prefixes, from_tags
 
 HEADER = re.compile(r"(?i)tokens?|words?|text")
 PHRASE_TAG = re.compile(r"O|[BIES]-(NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP)")
@@ -59,11 +59,7 @@ def read_conll(lines: Iterable[str], name: str) -> Iterator[LabelledText]:
                     f"{name}, line {line}: {len(fields)} column(s), where other lines have "
                     f"{width}. Each token needs a tag."
                 )
-            if positioned and fields[tag] != "O" and not POSITIONED.match(fields[tag]):
-                raise FewshotError(
-                    f"{name}, line {line}: the tag {fields[tag]!r} is neither the letter O nor a "
-                    "label with a prefix such as B- or I-, as the other tags are."
-                )
+            check_prefixes([fields[tag]], positioned, f"{name}, line {line}: ")
         words, word_tags = ([row.fields[n] for row in sentence] for n in (token, tag))
         yield from_tags(words, word_tags, f"{name}, line {sentence[0].line}")
 

@@ -11,7 +11,7 @@ from .examples import LabelledPassage, Passage
 from .labels import name_words
 from .schemes import CATCH_ALL, Labelling, draw_labelling, fine_name
 
-SHOTS = (1, 1, 2, 3, 5, 5, 5, 10, 20)
+SHOTS = (1, 2, 3, 5, 5, 5, 10, 20, 20)
 TOPIC_COUNTS = (1, 1, 2, 2, 3, 3, 4, 6)
 BACKGROUND_SHARES = (0.0, 0.0, 0.2, 0.4, 0.6)
 # Relative to the configured size. The rare large pool allows many shots of many labels.

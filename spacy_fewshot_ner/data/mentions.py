@@ -24,22 +24,21 @@ class Offsets(NamedTuple):
 
 
 def from_offsets(text: str, spans: Sequence[Offsets], utf16: bool = False) -> list[Mention]:
-    """Return the mentions at some offsets, which count code points or, if `utf16`, may not.
+    """Return the mentions at some offsets, which count code points or, if `utf16`, UTF-16 units.
 
-    Tools that run in a browser count UTF-16 units or code points, by version and by setting. The
-    two differ after an emoji, and the reading that fits the text's words is the right one.
+    Tools differ, by version and by setting, in how they count an emoji, an accent or a line end.
+    Another way of counting wins if it fits the text's words better.
     """
     given = [Mention(_offset(x.start), _offset(x.end), _label(x.label)) for x in spans]
     for start, end, _ in given:
         if not 0 <= start < end:
             raise FewshotError(f"the span {start}-{end} must start at 0 or more, before its end.")
     readings = [given]
-    if utf16 or any(span.quoted for span in spans):
-        units = accumulate((1 + (character > "\uffff") for character in text), initial=0)
-        points = {unit: point for point, unit in enumerate(units)}
+    for widths in _other_widths(text) if given else ():
+        points = {unit: point for point, unit in enumerate(accumulate(widths, initial=0))}
         if all(start in points and end in points for start, end, _ in given):
             converted = [Mention(points[start], points[end], label) for start, end, label in given]
-            readings.insert(0 if utf16 else 1, converted)
+            readings.insert(0 if utf16 and 2 in widths else len(readings), converted)
 
     def misquoted(mention: Mention, span: Offsets) -> bool:
         found = text[mention.start : mention.end]
@@ -101,6 +100,16 @@ def tidy(text: str, mentions: Sequence[Mention]) -> tuple[Mention, ...]:
                 f"({b.label}) overlap. Entities cannot overlap: keep one of them."
             )
     return tuple(ordered)
+
+
+def _other_widths(text: str) -> Iterator[list[int]]:
+    """Yield each character's width in UTF-16, with accents composed, and with CRLF as one."""
+    if max(text, default="") > "\uffff":
+        yield [1 + (character > "\uffff") for character in text]
+    if not unicodedata.is_normalized("NFC", text):
+        yield [int(not unicodedata.combining(character)) for character in text]
+    if "\r\n" in text:
+        yield [int(character != "\r") for character in text]
 
 
 def _offset(value: Any) -> int:

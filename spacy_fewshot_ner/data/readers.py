@@ -1,6 +1,7 @@
 """Reads labelled examples from files or from memory, whatever their form."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -32,11 +33,12 @@ def read_support(source: Source) -> list[LabelledText]:
         examples.append(example)
         characters += len(example.text)
         for _, _, label in example.mentions:
-            first, origin = spellings.setdefault(label.casefold(), (label, example.origin))
+            plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".,;:")
+            first, origin = spellings.setdefault(plain, (label, example.origin))
             if label != first:
                 raise FewshotError(
-                    f"{example.origin}: the label {label!r} differs only in letter case from "
-                    f"{first!r} ({origin}). Use one spelling."
+                    f"{example.origin}: the label {label!r} differs only in letter case or "
+                    f"punctuation from {first!r} ({origin}). Use one spelling."
                 )
         for count, limit, what in (
             (len(examples), MOST_EXAMPLES, "examples"),

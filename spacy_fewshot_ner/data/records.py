@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import FewshotError
 from .examples import LabelledText, Mention
 from .mentions import Offsets, from_offsets, from_strings, tidy
-from .tags import from_tags
+from .tags import POSITIONED, check_prefixes, from_tags
 
 SPAN_KEYS = ("spans", "ents", "entities", "label", "labels")
 DOCCANO_KEYS = ("label", "labels")
@@ -77,6 +77,8 @@ def _tokens(tokens: list[Any], tags: list[Any]) -> tuple[str, list[Mention]]:
         raise FewshotError(f"there are {len(tokens)} tokens but {len(tags)} tags.")
     if not all(isinstance(tag, str) and not tag.isdecimal() for tag in tags):
         raise FewshotError('the tags are numbers. Write their names, such as "B-DRUG" and "O".')
+    tags = [tag.strip() for tag in tags]
+    check_prefixes(tags, positioned=any(map(POSITIONED.match, tags)))
     text, mentions, _ = from_tags([str(token) for token in tokens], tags, "")
     return text, list(mentions)
 
@@ -143,7 +145,7 @@ def _label_studio(task: dict[str, Any]) -> tuple[str, list[Mention]] | None:
     try:
         done = [note for note in task.get("annotations") or [] if not note.get("was_cancelled")]
         results = [
-            [x["value"] for x in note["result"] if x.get("type", "labels") == "labels"]
+            [x["value"] for x in note["result"] if {"start", "labels"} & x.get("value", {}).keys()]
             for note in [note for note in done if note.get("ground_truth")] or done
         ]
     except (AttributeError, KeyError, TypeError) as error:

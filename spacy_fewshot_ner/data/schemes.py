@@ -10,6 +10,9 @@ CATCH_ALL = "other"
 MISCELLANEOUS = "miscellaneous"
 LEAD_INS = frozenset("the a an my this in at on for from to by with of about".split())  # noqa: SIM905
 
+# High, so that the model takes the edges of mentions from the support set and not from habit.
+MOVED_SHARE = 0.35
+
 Labelling = list[list[Mention]]
 
 
@@ -27,9 +30,10 @@ def draw_labelling(
         [m._replace(label=names[m.label]) for m in text.mentions if m.label in names]
         for text in texts
     ]
-    if names and rng.random() < 0.2:
-        label = rng.choice(list(names.values()))
-        move = rng.choice([_split_first, _split_first, _split_last, _keep_last, _take_lead_in])
+    long = [m.label for mentions in labelling for m in mentions if m.end - m.start > 1]
+    if long and rng.random() < MOVED_SHARE:
+        label = rng.choice(long)
+        move = rng.choice([_split_first, _split_last, _keep_first, _keep_last, _take_lead_in])
         labelling = [
             _move_edges(mentions, text.passage.words, label, move)
             for mentions, text in zip(labelling, texts, strict=True)
@@ -102,6 +106,10 @@ def _split_first(mention: Mention, _: bool) -> list[Mention]:
 
 def _split_last(mention: Mention, _: bool) -> list[Mention]:
     return _split(mention, mention.end - 1)
+
+
+def _keep_first(mention: Mention, _: bool) -> list[Mention]:
+    return [mention._replace(end=mention.start + 1)]
 
 
 def _keep_last(mention: Mention, _: bool) -> list[Mention]:

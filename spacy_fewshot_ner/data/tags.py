@@ -4,9 +4,20 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
+from ..errors import FewshotError
 from .examples import LabelledText, Mention
 
 POSITIONED = re.compile(r"([BIESLU])-(.+)")
+
+
+def check_prefixes(tags: Sequence[str], positioned: bool, place: str = "") -> None:
+    """Among tags with prefixes, one without is a slip, such as a zero for the letter O."""
+    for tag in tags if positioned else ():
+        if tag != "O" and not POSITIONED.match(tag):
+            raise FewshotError(
+                f"{place}the tag {tag!r} is neither the letter O nor a label with a prefix such "
+                "as B- or I-, as the other tags are."
+            )
 
 
 def from_tags(tokens: Sequence[str], tags: Sequence[str], origin: str) -> LabelledText:

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from ..errors import FewshotError
 
 # Decoding leaves a surrogate for each byte that is not UTF-8; UTF-16 is full of zero bytes.
-UNDECODED = re.compile("[\0\udc80-\udcff]")
+UNDECODED = re.compile("[\udc80-\udcff]|\0[^\0]\0[^\0]\0")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 JSON_START = re.compile(r"""\s*(\{\s*["'\u201c]|\[\s*[\[{"])""")
 BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")

@@ -17,7 +17,8 @@ from ..models.typer import EntityTyper, TyperWeights
 from ..models.words import Words, in_blocks
 
 PROPOSAL_FLOOR = 0.03
-GIVEN_SPAN_SCORE = 0.8
+# Stands in for the detector's score of a span that came from elsewhere: no evidence either way.
+GIVEN_SPAN_SCORE = 0.5
 MOST_NEAR_MISSES = 6000
 TYPER_WEIGHT = 3.0
 NAMING_WEIGHT = 1.2
@@ -64,6 +65,14 @@ class TaskWeights(NamedTuple):
     typer: TyperWeights
 
 
+class Candidates(NamedTuple):
+    """The spans on the Viterbi path, and the likely spans off it, in text order."""
+
+    spans: Tensor  # [S, 2]
+    scores: Tensor  # [S]
+    on_path: Tensor  # [S]
+
+
 class Learner(nn.Module):
     """Decomposed meta-learning (Ma et al. 2022) on fixed word vectors."""
 
@@ -102,8 +111,7 @@ class Learner(nn.Module):
         features = in_blocks(lambda block: self.typer.features(words, block), spans)
         return TaskWeights(detector, self.typer.adapt(features, labels, names))
 
-    def detect(self, words: Words, task: TaskWeights) -> tuple[Tensor, Tensor]:
-        """Return candidate spans [S, 2], which may overlap, and their scores [S]."""
+    def detect(self, words: Words, task: TaskWeights) -> Candidates:
         return _candidates(self.detector(words, task.detector), words.text)
 
     def classify(
@@ -151,17 +159,17 @@ class Learner(nn.Module):
         return NAMING_WEIGHT * loss / (len(texts.spans) + 4)
 
 
-def _candidates(logits: Tensor, text: Tensor) -> tuple[Tensor, Tensor]:
+def _candidates(logits: Tensor, text: Tensor) -> Candidates:
     probabilities = logits.softmax(1)
-    spans = distinct(
-        torch.cat([viterbi(logits, text), proposals(probabilities, text, PROPOSAL_FLOOR)])
-    )
-    return spans, span_scores(probabilities, spans)
+    path = viterbi(logits, text)
+    spans = distinct(torch.cat([path, proposals(probabilities, text, PROPOSAL_FLOOR)]))
+    on_path = torch.isin(span_keys(spans), span_keys(path))
+    return Candidates(spans, span_scores(probabilities, spans), on_path)
 
 
 def _with_near_misses(gold: LabelledWords, logits: Tensor, none: int) -> tuple[Tensor, Tensor]:
     """Return the gold spans and labels, then the likeliest wrong spans with the label `none`."""
-    spans, scores = _candidates(logits, gold.words.text)
+    spans, scores, _ = _candidates(logits, gold.words.text)
     spans = spans[scores.argsort(descending=True, stable=True)]
     limit = min(3 * len(gold.spans) + len(gold.words) // 8, MOST_NEAR_MISSES)
     wrong = spans[~torch.isin(span_keys(spans), span_keys(gold.spans))][:limit]

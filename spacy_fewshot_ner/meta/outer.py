@@ -17,9 +17,9 @@ SMALL = 600
 class OuterRates:
     """AdamW's peak learning rates, and the share of the budget spent warming up."""
 
-    adapters: float = 8e-4
-    heads: float = 5e-4
-    scalars: float = 6e-3
+    adapters: float = 4e-4
+    heads: float = 3e-4
+    scalars: float = 5e-3
     weight_decay: float = 0.05
     warm_up: float = 0.02
 
@@ -27,7 +27,7 @@ class OuterRates:
 class OuterLoop:
     def __init__(self, trainee: Trainee, rates: OuterRates) -> None:
         self.trainee = trainee
-        self.warm_up = rates.warm_up
+        self.rates = rates
         heads = list(trainee.learner.parameters())
         groups = [
             (list(trainee.encoder.adapters().values()), rates.adapters, rates.weight_decay),
@@ -50,8 +50,11 @@ class OuterLoop:
         self.optimizer.zero_grad()
         loss.backward()
         if torch.nn.utils.clip_grad_norm_(self.parameters, 1.0).isfinite():
+            decayed = 1 - progress
+            warming = progress < self.rates.warm_up
+            share = min(progress / self.rates.warm_up, decayed) if warming else decayed
             for group in self.optimizer.param_groups:
-                group["lr"] = group["peak"] * min(progress / self.warm_up, 1 - progress)
+                group["lr"] = group["peak"] * share
             self.optimizer.step()
         return loss.item()
 

@@ -102,7 +102,7 @@ class Trainee(nn.Module):
         encoded = self.read(pool)
         for episode in pool.episodes:
             task, query = self.adapt(episode, encoded)
-            spans, detected = self.learner.detect(query.words, task)
+            spans, detected, _ = self.learner.detect(query.words, task)
             labels, scores = self.learner.classify(query.words, spans, detected, task)
             kept = best_disjoint(spans, scores)
             gold = set(map(tuple, torch.column_stack([query.spans, query.labels]).tolist()))

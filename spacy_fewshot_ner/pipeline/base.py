@@ -7,18 +7,18 @@ from typing import Any, Self
 import torch
 from spacy.language import Language
 from spacy.pipeline import Pipe
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model, get_torch_default_device
 
 from ..data.alignment import align
 from ..data.readers import Source, read_support
 from ..errors import FewshotError
-from ..meta.learner import Learner, TaskWeights
+from ..meta.learner import Learner
 from ..runtime.backbone import Backbone
 from ..runtime.engine import GROUP_WORDS, Engine
 from ..runtime.groups import groups
-from ..runtime.task import Adapter
+from ..runtime.task import Adapter, Task
 from . import saving
 from .private_tokenizer import private_tokenizer
 from .word_vectors import EncodedDocs
@@ -27,6 +27,8 @@ PRECISIONS = ("auto", "int8", "fp32")
 
 # For each doc, its spans as (start token, end token, label, score).
 Predictions = list[list[tuple[int, int, str, float]]]
+# Spans of words [S, 2] in text order, their labels, and their scores [S].
+Found = tuple[torch.Tensor, list[str], torch.Tensor]
 
 
 class FewshotPipe(Pipe):
@@ -106,29 +108,18 @@ class FewshotPipe(Pipe):
         predictions: Predictions = [[] for _ in encoded.docs]
         if len(encoded.words):
             spans, labels, scores = self._find(
-                encoded, engine.learner, state.task.on(engine.device)
+                encoded, engine.learner, state.task.to(engine.device)
             )
-            names = (
-                [""] * len(spans)
-                if labels is None
-                else [state.task.labels[n] for n in labels.tolist()]
-            )
-            for (n, start, end), name, score in zip(
-                encoded.locate(spans), names, scores.tolist(), strict=True
+            for (n, start, end), label, score in zip(
+                encoded.locate(spans), labels, scores.tolist(), strict=True
             ):
-                predictions[n].append((start, end, name, score))
+                predictions[n].append((start, end, label, score))
         return predictions
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Predictions) -> None:
-        """Write each doc's predictions and their scores to the span group of this pipe's name."""
-        for doc, found in zip(docs, predictions, strict=True):
-            doc.spans[self.name] = [Span(doc, start, end, label) for start, end, label, _ in found]
-            doc.spans[self.name].attrs["scores"] = [score for *_, score in found]
+        raise NotImplementedError
 
-    def _find(
-        self, encoded: EncodedDocs, learner: Learner, weights: TaskWeights
-    ) -> tuple[torch.Tensor, torch.Tensor | None, torch.Tensor]:
-        """Return spans of words [S, 2] in text order, their labels [S] if any, and scores [S]."""
+    def _find(self, encoded: EncodedDocs, learner: Learner, task: Task) -> Found:
         raise NotImplementedError
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:

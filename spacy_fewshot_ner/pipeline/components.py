@@ -12,29 +12,38 @@ from thinc.api import Model
 from torch import Tensor
 
 from ..errors import FewshotError
-from ..meta.learner import Learner, TaskWeights
+from ..meta.learner import Learner
 from ..models.decoding import best_disjoint
-from .base import FewshotPipe, Predictions
+from ..models.words import Words
+from ..runtime.task import Task
+from .base import FewshotPipe, Found, Predictions
 from .word_vectors import EncodedDocs
 
-# Marks a span group as the span detector's, so that the typer finds it under any name.
+# Marks the span detector's candidates, so that the typer finds them under any name.
 DETECTED = "fewshot_detected"
+ON_PATH = "on path"
+
+
+def _set_group(doc: Doc, key: str, found: Sequence[tuple[int, int, str, float]]) -> None:
+    doc.spans[key] = [Span(doc, start, end, label) for start, end, label, _ in found]
+    doc.spans[key].attrs["scores"] = [score for *_, score in found]
 
 
 class FewshotSpanDetector(FewshotPipe):
-    """Writes untyped candidate spans to the span group of its name."""
+    """Writes untyped spans to the group of its name, and runners-up too to `NAME_candidates`."""
 
-    def _find(
-        self, encoded: EncodedDocs, learner: Learner, weights: TaskWeights
-    ) -> tuple[Tensor, None, Tensor]:
-        spans, scores = learner.detect(encoded.words, weights)
-        return spans, None, scores
+    def _find(self, encoded: EncodedDocs, learner: Learner, task: Task) -> Found:
+        spans, scores, on_path = learner.detect(encoded.words, task.weights)
+        return spans, [ON_PATH if best else "" for best in on_path.tolist()], scores
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Predictions) -> None:
-        docs = list(docs)
-        super().set_annotations(docs, predictions)
-        for doc in docs:
-            doc.spans[self.name].attrs[DETECTED] = True
+        key = f"{self.name}_candidates"
+        for doc, found in zip(docs, predictions, strict=True):
+            _set_group(
+                doc, self.name, [(a, b, "", p) for a, b, mark, p in found if mark == ON_PATH]
+            )
+            _set_group(doc, key, [(a, b, "", p) for a, b, _, p in found])
+            doc.spans[key].attrs[DETECTED] = True
 
 
 class EntityPipe(FewshotPipe):
@@ -56,9 +65,8 @@ class EntityPipe(FewshotPipe):
         self.threshold, self.overwrite_ents = threshold, overwrite_ents
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Predictions) -> None:
-        docs = list(docs)
-        super().set_annotations(docs, predictions)
-        for doc in docs:
+        for doc, found in zip(docs, predictions, strict=True):
+            _set_group(doc, self.name, found)
             ours, theirs = list(doc.spans[self.name]), list(doc.ents)
             winners, others = (ours, theirs) if self.overwrite_ents else (theirs, ours)
             taken = {n for span in winners for n in range(span.start, span.end)}
@@ -68,28 +76,28 @@ class EntityPipe(FewshotPipe):
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return get_ner_prf(examples)
 
-    def _accept(
-        self, spans: Tensor, labels: Tensor, scores: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    def _type(
+        self, words: Words, spans: Tensor, detected: Tensor, learner: Learner, task: Task
+    ) -> Found:
+        """Type the spans, and keep the best of those that reach the threshold."""
+        labels, scores = learner.classify(words, spans, detected, task.weights)
         passing = (scores >= self.threshold).nonzero()[:, 0]
         kept = passing[best_disjoint(spans[passing], scores[passing])]
-        return spans[kept], labels[kept], scores[kept]
+        return spans[kept], [task.labels[n] for n in labels[kept].tolist()], scores[kept]
 
 
 class FewshotNER(EntityPipe):
     """Detects spans and types them, over one encoder pass."""
 
-    def _find(
-        self, encoded: EncodedDocs, learner: Learner, weights: TaskWeights
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        spans, detected = learner.detect(encoded.words, weights)
-        return self._accept(spans, *learner.classify(encoded.words, spans, detected, weights))
+    def _find(self, encoded: EncodedDocs, learner: Learner, task: Task) -> Found:
+        spans, detected, _ = learner.detect(encoded.words, task.weights)
+        return self._type(encoded.words, spans, detected, learner, task)
 
 
 class FewshotEntityTyper(EntityPipe):
     """Types the spans of a span group, or another component's entities.
 
-    spans_key: The span group. By default the span detector's or, without one, `Doc.ents`.
+    spans_key: The span group. By default the span detector's candidates or else `Doc.ents`.
     retype: If given, only spans that have one of these labels are typed.
     """
 
@@ -99,9 +107,7 @@ class FewshotEntityTyper(EntityPipe):
         super().__init__(*arguments, **settings)
         self.spans_key, self.retype = spans_key, retype
 
-    def _find(
-        self, encoded: EncodedDocs, learner: Learner, weights: TaskWeights
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    def _find(self, encoded: EncodedDocs, learner: Learner, task: Task) -> Found:
         bounds, evidence = [], []
         for doc, offset in zip(encoded.docs, encoded.offsets(), strict=False):
             for span, score in self._given(doc.doc):
@@ -111,7 +117,7 @@ class FewshotEntityTyper(EntityPipe):
                     evidence.append(score)
         spans = encoded.words.text.new_tensor(bounds).view(-1, 2)
         detected = encoded.words.vectors.new_tensor(evidence)
-        return self._accept(spans, *learner.classify(encoded.words, spans, detected, weights))
+        return self._type(encoded.words, spans, detected, learner, task)
 
     def _given(self, doc: Doc) -> Iterable[tuple[Span, float]]:
         """Return the spans to type, each with the detector's score, or NaN if it has none."""

@@ -1,7 +1,7 @@
 """A task: a user's labels, with the weights that adapting to their support set gave."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +27,10 @@ class Task:
     labels: tuple[str, ...]
     weights: TaskWeights
 
-    def on(self, device: torch.device) -> TaskWeights:
+    def to(self, device: torch.device) -> "Task":
         detector, typer = self.weights
-        return TaskWeights(detector.to(device), TyperWeights(*(w.to(device) for w in typer)))
+        moved = TaskWeights(detector.to(device), TyperWeights(*(w.to(device) for w in typer)))
+        return replace(self, weights=moved)
 
     def to_bytes(self) -> bytes:
         tensors = storage.prefixed("typer", self.weights.typer._asdict())

@@ -96,6 +96,14 @@ def test_spacy_objects_and_several_files(tmp_path):
     assert mentions([Example(nlp(TEXT), doc), ("Nothing", {"entities": []})]) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("text", "start"), [("Rene\u0301e met Rosa.", 10), ("Hi.\r\nBye,\r\nRosa.", 9)]
+)
+def test_offsets_that_count_an_accent_or_a_line_end_as_one(text, start):
+    for at in (start, text.index("Rosa")):
+        assert mentions([(text, [(at, at + 4, "PER")])]) == [[("Rosa", "PER")]]
+
+
 def test_rejected_and_unfinished_tasks_are_skipped():
     cancelled = studio([])
     cancelled["annotations"][0]["was_cancelled"] = True
@@ -167,9 +175,10 @@ def span(start, end, **more):
         ({"spans": []}, 'no "text"'),
         ({"text": "half \ud83d"}, "half of a character"),
         ({"tokens": ["a", "b"], "ner_tags": ["O"]}, "2 tokens but 1 tags"),
+        ({"tokens": ["a", "b"], "ner_tags": ["B-D", "o"]}, "the tag 'o'"),
         ({"tokens": ["a"], "ner_tags": [0]}, "tags are numbers"),
         (span(5, 12, label=None), "no label"),
-        (span(5, 12, label="per"), "'per' differs only in letter case from 'PER'"),
+        (span(5, 12, label="per"), "'per' differs only in letter case or punctuation from 'PER'"),
         (span(5, 90), "past the end"),
         (span(12, 5), "before its end"),
         (span(4, 5), "only whitespace"),

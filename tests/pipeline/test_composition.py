@@ -28,7 +28,8 @@ def test_the_two_halves_in_a_row_equal_the_whole(fast):
     add(nlp, "fewshot_span_detector", name="finder")
     doc = nlp(TEXT)
     assert doc.ents == ()
-    assert {"ibuprofen", "migraine"} <= {span.text for span in doc.spans["finder"]}
+    assert [span.text for span in doc.spans["finder"]] == ["ibuprofen", "migraine"]
+    assert set(doc.spans["finder"]) <= set(doc.spans["finder_candidates"])
     add(nlp, "fewshot_entity_typer", name="typer")
     texts = [*TEXTS, "", "Take  aspirin\nnow."]
     assert results(nlp, texts, key="typer") == results(fast, texts)
