@@ -11,7 +11,7 @@ workflows:
   base: [verify, corpus, train-base]
   fast: [verify, corpus, train-fast]
   multilingual: [verify, corpus, train-multilingual]
-  benchmark: [verify, tasks, quality, baselines, german, calibration, corrections, suggestions]
+  benchmark: [verify, tasks, quality, baselines, german, calibration, corrections, suggestions, speed]
 
 commands:
   - name: verify
@@ -83,6 +83,11 @@ commands:
     help: Simulate labelling suggested sentences against random ones
     script:
       - python benchmarks/suggestions.py corpus/tasks/en metrics/suggestions.png --checkpoint ${vars.checkpoint}
+
+  - name: speed
+    help: Time tagging and adapting beside the paper's two BERT-base passes
+    script:
+      - python benchmarks/speed.py corpus/tasks/en base fast multilingual
 
   - name: ablations
     help: Score a checkpoint without inner-loop steps and without meta-training (needs `corpus` and `tasks`)

@@ -8,9 +8,9 @@ import numpy as np
 import typer
 from common import product, read_tasks
 
+from spacy_fewshot_ner.defaults import THRESHOLD
 from spacy_fewshot_ner.evaluation.protocols import outcomes_of
 from spacy_fewshot_ner.evaluation.scores import Outcome, overall
-from spacy_fewshot_ner.pipeline.factories import THRESHOLD
 
 THRESHOLDS = sorted({0.1, 0.2, THRESHOLD, 0.5, 0.7, 0.9})
 EDGES = np.linspace(0.1, 1, 10)

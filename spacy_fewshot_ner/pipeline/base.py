@@ -48,6 +48,7 @@ class FewshotPipe(Pipe):
     def labels(self) -> tuple[str, ...]:
         return self._state.task.labels if self._state else ()
 
+    @torch.inference_mode(False)  # The inner loop needs gradients, whatever the caller's mode.
     def adapt(self, support: Source, *, descriptions: Mapping[str, str] | None = None) -> Self:
         """Learn the labels of a support set, starting afresh from the meta-learned weights.
 

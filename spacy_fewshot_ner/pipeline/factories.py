@@ -10,8 +10,8 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..data.alignment import SpanGetter
+from ..defaults import THRESHOLD
 
-THRESHOLD = 0.35
 COMMON = {
     "checkpoint": "base",
     "precision": "auto",

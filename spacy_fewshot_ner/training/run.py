@@ -11,6 +11,7 @@ import torch
 from tqdm import tqdm
 
 from ..data.episodes import Pool
+from ..defaults import THRESHOLD
 from ..errors import FewshotError
 from ..evaluation.scores import Tally
 from ..files import write_bytes
@@ -25,7 +26,6 @@ from .corpora import Corpora
 STATE_FILE = "state.safetensors"
 HISTORY_FILE = "history.json"
 MEASURED_POOLS = 24
-THRESHOLD = 0.35
 
 
 @dataclass

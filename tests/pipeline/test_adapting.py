@@ -1,5 +1,6 @@
 import pytest
 import spacy
+import torch
 from helpers import SUPPORT, TEXTS, TRIPS, entities, pipeline, read_jsonl, results
 
 from spacy_fewshot_ner import FewshotError
@@ -29,7 +30,8 @@ def test_the_order_of_lines_and_earlier_support_sets_leave_no_trace(fast):
     nlp = pipeline(TRIPS)
     ner = nlp.get_pipe("fewshot_ner")
     ner.adapt(LINES[:2])
-    ner.adapt(LINES[::-1])
+    with torch.inference_mode():
+        ner.adapt(LINES[::-1])
     assert ner.labels == ("CONDITION", "DRUG")
     assert ner.task_bytes() == fast.get_pipe("fewshot_ner").task_bytes()
 
