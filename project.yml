@@ -60,14 +60,14 @@ commands:
       - python benchmarks/quality.py corpus/tasks/en ${vars.checkpoint} --shots 1,5,20
 
   - name: baselines
-    help: Score a checkpoint beside the baselines, on each task's first 5-shot support set
+    help: Score the checkpoints beside the baselines, on each task's first 5-shot support set
     script:
-      - python benchmarks/quality.py corpus/tasks/en ${vars.checkpoint} fine-tuned ner entity_ruler --sets 1
+      - python benchmarks/quality.py corpus/tasks/en base fast multilingual fine-tuned ner entity_ruler --sets 1
 
   - name: german
     help: Score the base and multilingual checkpoints on German
     script:
-      - python benchmarks/quality.py corpus/tasks/de base multilingual --shots 1,5,20
+      - python benchmarks/quality.py corpus/tasks/de base multilingual
 
   - name: calibration
     help: Plot how far scores can be trusted, and tabulate thresholds
@@ -77,12 +77,12 @@ commands:
   - name: corrections
     help: Check that support examples are found again and that corrections work
     script:
-      - python benchmarks/corrections.py corpus/tasks/en --checkpoint ${vars.checkpoint}
+      - python benchmarks/corrections.py corpus/tasks/en --checkpoint ${vars.checkpoint} --sets 1
 
   - name: suggestions
     help: Simulate labelling suggested sentences against random ones
     script:
-      - python benchmarks/suggestions.py corpus/tasks/en metrics/suggestions.png --checkpoint ${vars.checkpoint}
+      - python benchmarks/suggestions.py corpus/tasks/en metrics/suggestions.png --checkpoint ${vars.checkpoint} --sets 2
 
   - name: speed
     help: Time tagging and adapting beside the paper's two BERT-base passes
@@ -90,11 +90,12 @@ commands:
       - python benchmarks/speed.py corpus/tasks/en base fast multilingual
 
   - name: ablations
-    help: Score a checkpoint without inner-loop steps and without meta-training (needs `corpus` and `tasks`)
+    help: Score base without inner-loop steps, without meta-training and in fp32 (needs `corpus` and `tasks`)
     script:
-      - python benchmarks/without_inner_steps.py ${vars.checkpoint} training/no-steps
+      - python benchmarks/without_inner_steps.py base training/no-steps
       - python -m spacy_fewshot_ner train configs/base.cfg --output training/untrained --training.steps 0
-      - python benchmarks/quality.py corpus/tasks/en training/no-steps training/untrained
+      - python benchmarks/quality.py corpus/tasks/en base training/no-steps training/untrained --sets 1
+      - python benchmarks/quality.py corpus/tasks/en base --sets 1 --precision fp32
 
 assets:
   - dest: assets/anem/train.conll

@@ -1,12 +1,14 @@
 """Picks sentences whose entities the model is unsure of, and unlike each other."""
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from math import sqrt
 from typing import NamedTuple
 
 from ..data.examples import LabelledText, Mention
+from ..defaults import THRESHOLD
 from ..evaluation.protocols import Tagger
 from ..runtime.groups import groups
 
@@ -20,10 +22,13 @@ class Candidate(NamedTuple):
     sentence: LabelledText
     guesses: dict[Mention, float]
 
-    def doubts(self) -> dict[str, float]:
-        """Map each guessed string to the variance of whether the guess is right."""
-        text = self.sentence.text
-        return {text[m.start : m.end].casefold(): p * (1 - p) for m, p in self.guesses.items()}
+    def doubts(self) -> dict[tuple[str, str], float]:
+        """Map each guessed string and label to what the answer would teach.
+
+        That is the variance of whether the guess is right, and a little for any new example.
+        """
+        text, guesses = self.sentence.text, self.guesses.items()
+        return {(text[m.start : m.end].casefold(), m.label): p * (1.1 - p) for m, p in guesses}
 
 
 def choose(
@@ -31,13 +36,17 @@ def choose(
 ) -> list[Candidate]:
     """Return up to `count` sentences that the support set lacks, the most useful first.
 
-    A sentence is worth the sum of its doubts. A string counts for less each time that the support
-    set or an earlier choice holds it.
+    A sentence is worth its doubts, with diminishing returns: a string or a label counts for less
+    the more often the support set and the earlier choices hold it.
     """
     seen = Counter(x.text[m.start : m.end].casefold() for x in support for m in x.mentions)
+    examples = Counter(mention.label for x in support for mention in x.mentions)
 
     def worth(candidate: Candidate) -> float:
-        return sum(doubt * 0.25 ** seen[string] for string, doubt in candidate.doubts().items())
+        gains: dict[str, float] = defaultdict(float)
+        for (string, label), doubt in candidate.doubts().items():
+            gains[label] += 4 * doubt * 0.25 ** seen[string]  # At most about one example's worth.
+        return sum(sqrt(examples[x] + gain) - sqrt(examples[x]) for x, gain in gains.items())
 
     # A support example may be a paragraph that holds the sentence.
     known = "\0".join(_plain(example.text) for example in support)
@@ -61,7 +70,8 @@ def choose(
             heapq.heappush(queue, (current, n, candidate))
         else:
             chosen.append(candidate)
-            seen.update(candidate.doubts().keys())
+            seen.update(string for string, _ in candidate.doubts())
+            examples.update(m.label for m, p in candidate.guesses.items() if p >= THRESHOLD)
     return chosen
 
 

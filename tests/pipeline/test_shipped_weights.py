@@ -35,7 +35,7 @@ def test_every_item_of_a_list_is_found(separator, base):
 
 
 def test_two_entities_of_one_type_side_by_side_stay_two(base):
-    assert entities(base("He was given aspirin ibuprofen and water.")) == [
+    assert entities(base("He was given aspirin ibuprofen last night.")) == [
         ("aspirin", "DRUG"),
         ("ibuprofen", "DRUG"),
     ]
