@@ -91,9 +91,9 @@ def test_suggestions_prefer_doubt_and_variety():
     assert [x.sentence.text for x in chosen] == [
         "b 0.5 one",
         "c 0.3",
+        "a 0.99",  # A new string, however sure, teaches more than one that is already held.
         "b 0.5 two",
         "e 0.5 new",
-        "a 0.99",
     ]
 
 
