@@ -97,9 +97,7 @@ def draw_support(train: Texts, shots: int, rng: Random) -> Texts:
 
 def write(path: Path, texts: Texts) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_jsonl(
-        path, ({"text": t.text, "spans": [m._asdict() for m in t.mentions]} for t in texts)
-    )
+    srsly.write_jsonl(path, (t.as_record() for t in texts))
 
 
 def main(assets: Path, output: Path) -> None:

@@ -167,7 +167,7 @@ def pseudo_corpora(train: dict[str, Texts], tweets: Texts, queries: Texts) -> di
 
 def write(path: Path, texts: Sequence[LabelledText]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    rows = ({"text": t.text, "spans": [m._asdict() for m in t.mentions]} for t in texts)
+    rows = (t.as_record() for t in texts)
     srsly.write_jsonl(path, rows)
     labels = {mention.label for text in texts for mention in text.mentions}
     print(f"{path}: {len(texts)} texts, {len(labels)} labels")

@@ -1,6 +1,6 @@
 """Labelled text, before and after it is split into words."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Mention(NamedTuple):
@@ -17,6 +17,10 @@ class LabelledText(NamedTuple):
     text: str
     mentions: tuple[Mention, ...] = ()
     origin: str = "an example"  # where it came from, for messages
+
+    def as_record(self) -> dict[str, Any]:
+        """Return the example as a line of a support file."""
+        return {"text": self.text, "spans": [mention._asdict() for mention in self.mentions]}
 
 
 class Passage(NamedTuple):

@@ -81,7 +81,6 @@ class Learner(nn.Module):
 
     def __init__(self, width: int, shape: LearnerShape) -> None:
         super().__init__()
-        self.shape = shape
         self.register_buffer("mean", torch.zeros(width))
         self.register_buffer("deviation", torch.ones(width))
         self.detector = SpanDetector(width, shape.context, shape.hidden, shape.detector_steps)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from .typer import LABEL_TRAITS, TyperWeights, Typing
+from .typer import LABEL_TRAITS, TyperWeights, Typing, silent_network
 
 EVIDENCE = 9
 
@@ -16,10 +16,7 @@ class Confidence(nn.Module):
 
     def __init__(self, hidden: int = 32) -> None:
         super().__init__()
-        last = nn.Linear(hidden, 1)
-        nn.init.zeros_(last.weight)
-        nn.init.zeros_(last.bias)
-        self.network = nn.Sequential(nn.Linear(EVIDENCE + LABEL_TRAITS, hidden), nn.GELU(), last)
+        self.network = silent_network(EVIDENCE + LABEL_TRAITS, hidden, 1)
 
     def forward(
         self, spans: Tensor, detected: Tensor, typing: Typing, weights: TyperWeights

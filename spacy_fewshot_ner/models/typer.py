@@ -45,9 +45,9 @@ class EntityTyper(nn.Module):
         self.log_gains = nn.Parameter(torch.tensor([1.0, 0.3, 0.4, 0.25, 0.25]).log())
         self.log_scale = nn.Parameter(torch.zeros(width + 4 * context))
         self.log_step_sizes = nn.Parameter(torch.ones(inner_steps))
-        self.name_shift = _silent_network(width, hidden // 2, width)
-        self.trust = _silent_network(LABEL_TRAITS, 16, 3)
-        self.rejection = _silent_network(width + 4 * context, hidden // 2, 1)
+        self.name_shift = silent_network(width, hidden // 2, width)
+        self.trust = silent_network(LABEL_TRAITS, 16, 3)
+        self.rejection = silent_network(width + 4 * context, hidden // 2, 1)
         self.log_temperatures = nn.Parameter(torch.tensor([7.0, 6.0, 5.0, 5.0]).log())
         self.rejection_level = nn.Parameter(torch.tensor(4.0))
         self.log_ridges = nn.Parameter(torch.tensor([0.3, 0.3]).log())
@@ -143,7 +143,7 @@ class EntityTyper(nn.Module):
         return Typing(logits, prototype_cosines, name_cosines, corrections)
 
 
-def _silent_network(inputs: int, hidden: int, outputs: int) -> nn.Module:
+def silent_network(inputs: int, hidden: int, outputs: int) -> nn.Module:
     """Return a two-layer network whose output starts at zero."""
     last = nn.Linear(hidden, outputs)
     nn.init.zeros_(last.weight)

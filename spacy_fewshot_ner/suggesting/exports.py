@@ -22,8 +22,7 @@ def export(sentences: Sequence[LabelledText], tool: Tool) -> str:
 
 
 def _prodigy(sentence: LabelledText) -> dict[str, Any]:
-    text, mentions, origin = sentence
-    return {"text": text, "spans": [m._asdict() for m in mentions], "meta": {"source": origin}}
+    return sentence.as_record() | {"meta": {"source": sentence.origin}}
 
 
 def _doccano(sentence: LabelledText) -> dict[str, Any]:
